@@ -12,20 +12,20 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from rollcall.arrays import Floats, Pixels
 
-# Largest first. The small networks run best from a core's own cache, and the encoder with its
-# weights read seldom. Each size costs a copy of the weights.
+# Sizes beside 1, the most useful first. The small networks run best from a core's own cache, and
+# the encoder with its weights read seldom. Each of its sizes costs 55 MB, and a second to compile.
 _BATCHES = {
-    "propose": (1,),
-    "refine": (32, 4, 1),
-    "output": (8, 2, 1),
-    "encode": (4, 2, 1),
-    "liveness": (1,),
+    "propose": (),
+    "refine": (32, 4),
+    "output": (8, 2),
+    "encode": (4, 2, 3),
+    "liveness": (),
 }
 
 
@@ -45,35 +45,54 @@ class Runtime:
         return self.folder / f"{name}-{'int8' if precision == 'int8' else 'float'}.xml"
 
 
+@dataclass(frozen=True)
+class _Request:
+    """One core's means to run one size of batch, with views of its two buffers."""
+
+    request: Any
+    batch: Pixels
+    results: Floats
+
+    @classmethod
+    def of(cls, compiled: Any) -> Self:
+        request = compiled.create_infer_request()
+        return cls(request, request.get_input_tensor().data, request.get_output_tensor().data)
+
+    def run(self, batch: Pixels) -> Floats:
+        """The results hold until the next run."""
+        self.batch[:] = batch
+        self.request.infer(share_outputs=True)
+        return self.results
+
+
 class OpenVinoNetwork:
+    """It runs one image at a time until `compile_batches` has done its work."""
+
     def __init__(self, runtime: Runtime, name: str, precision: str) -> None:
-        self._runtime = runtime
-        core = import_quietly("openvino").Core()
-        graph = core.read_model(runtime.graph_path(name, precision))
-        image, self._shape = (
+        self._runtime, self._batches = runtime, _BATCHES[name]
+        self._core = import_quietly("openvino").Core()
+        self._graph = self._core.read_model(runtime.graph_path(name, precision))
+        self._image, self._shape = (
             [side.get_length() for side in port.partial_shape[1:]]
-            for port in (graph.input(), graph.output())
+            for port in (self._graph.input(), self._graph.output())
         )
-        options = {
+        self._options = {
             "NUM_STREAMS": runtime.cores,
             "INFERENCE_NUM_THREADS": runtime.cores,
             "ENABLE_CPU_PINNING": False,
             # Left unset, OpenVINO picks a 16-bit type wherever the CPU has one.
             "INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32",
         }
+        self._requests = {1: self._compile(1)}
+        # Each core has its own requests, whichever thread is calling.
+        self._idle: queue.SimpleQueue[int] = queue.SimpleQueue()
+        for core in range(runtime.cores):
+            self._idle.put(core)
 
-        def compile_for(size: int) -> Any:
-            (shaped := graph.clone()).reshape([size, *image])
-            return core.compile_model(shaped, "CPU", options)
-
-        sizes = _BATCHES[name]
-        compiled = dict(zip(sizes, runtime.pool.map(compile_for, sizes), strict=True))
-        # One set of requests for each core, shared by however many threads call.
-        self._idle: queue.SimpleQueue[dict[int, Any]] = queue.SimpleQueue()
-        for _ in range(runtime.cores):
-            self._idle.put({size: each.create_infer_request() for size, each in compiled.items()})
-        # OpenVINO's bindings can deadlock when two threads make a process's first tensors at once.
-        self(np.zeros((1, *image), np.uint8))
+    def compile_batches(self) -> None:
+        """Add the larger sizes of batch. Other threads may use the network meanwhile."""
+        for size in self._batches:
+            self._requests = self._requests | {size: self._compile(size)}
 
     def __call__(self, batch: Pixels, /) -> Floats:
         results = np.empty((len(batch), *self._shape), np.float32)
@@ -87,12 +106,17 @@ class OpenVinoNetwork:
             helper.result()
         return results
 
+    def _compile(self, size: int) -> list[_Request]:
+        (shaped := self._graph.clone()).reshape([size, *self._image])
+        compiled = self._core.compile_model(shaped, "CPU", self._options)
+        return [_Request.of(compiled) for _ in range(self._runtime.cores)]
+
     def _run(self, batch: Pixels, results: Floats) -> None:
-        requests, at = self._idle.get(), 0
+        requests, core, at = self._requests, self._idle.get(), 0
         try:
-            for size, request in requests.items():
+            for size in sorted(requests, reverse=True):
                 while len(batch) - at >= size:
                     part = slice(at, at := at + size)
-                    results[part] = request.infer(batch[part], share_outputs=True)[0]
+                    results[part] = requests[size][core].run(batch[part])
         finally:
-            self._idle.put(requests)
+            self._idle.put(core)

@@ -1,5 +1,6 @@
 """Finding faces and turning them into vectors."""
 
+import cv2
 import numpy as np
 
 from rollcall.arrays import Floats, Mask, Pixels, unit
@@ -18,8 +19,8 @@ class Vision:
     def embed(self, picture: Picture, faces: Detections, mirrored: Mask | None = None) -> Floats:
         """(count, 128) unit vectors."""
         crops = align(picture, faces)
-        if mirrored is not None:
-            crops[mirrored] = crops[mirrored, :, ::-1]
+        for number in [] if mirrored is None else np.flatnonzero(mirrored):
+            cv2.flip(crops[number], 1, crops[number])
         return self.encode(crops)
 
     def embed_portrait(self, picture: Picture, face: Detections) -> Floats:

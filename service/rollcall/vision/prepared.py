@@ -2,8 +2,9 @@
 
 import json
 import logging
+import threading
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ import numpy as np
 
 from rollcall.arrays import Floats, Pixels, unit
 from rollcall.errors import SetupError
-from rollcall.vision.networks import INPUT_PX, Network, Networks
+from rollcall.vision.networks import INPUT_PX, Networks
 from rollcall.vision.openvino_runtime import OpenVinoNetwork, Runtime
 
 _log = logging.getLogger(__name__)
@@ -37,16 +38,19 @@ class Prepared:
             return np.asarray(references[name], np.float32)
 
     def load(self, cores: int) -> Networks:
-        """Each network at its fastest precision that still reproduces torch's outputs."""
+        """Each network at its fastest precision that still reproduces torch's outputs.
+
+        They work at once, and reach their full speed a few seconds later.
+        """
         runtime = Runtime(self.folder, cores, ThreadPoolExecutor(cores, "network"))
         with self._intact(), np.load(self.references_path) as references:
             precisions = json.loads(self.precisions_path.read_text())
-            return Networks(
-                **{
-                    name: _first_faithful(runtime, name, precisions[name], references)
-                    for name in INPUT_PX
-                }
-            )
+            networks = {
+                name: _first_faithful(runtime, name, precisions[name], references)
+                for name in INPUT_PX
+            }
+        threading.Thread(target=_compile_batches, args=[networks.values()], name="compile").start()
+        return Networks(**networks)
 
     @contextmanager
     def _intact(self) -> Iterator[None]:
@@ -57,9 +61,15 @@ class Prepared:
             raise SetupError("damaged_cache", detail) from error
 
 
+def _compile_batches(networks: Iterable[OpenVinoNetwork]) -> None:
+    for network in networks:
+        if threading.main_thread().is_alive():  # A process that is ending waits for this thread.
+            network.compile_batches()
+
+
 def _first_faithful(
     runtime: Runtime, name: str, precisions: list[str], references: Mapping[str, Pixels]
-) -> Network:
+) -> OpenVinoNetwork:
     for precision in precisions:
         network = OpenVinoNetwork(runtime, name, precision)
         got, wanted = network(references[f"{name}_input"]), references[name].astype(np.float32)
