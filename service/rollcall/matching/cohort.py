@@ -1,14 +1,17 @@
 """Cohort normalization: a score counts for less between faces that resemble many others."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from rollcall.arrays import Floats, Indices
 from rollcall.matching.faces import Enrolled
 
-_SIZE = 200  # The earliest students, so that new enrollments leave scores as they were.
-_TOP_SHARE = 10  # Crowding is the mean of the highest tenth of scores.
+_SIZE = 1000  # The earliest students, so that new enrollments leave scores as they were.
+_TOP_SHARE = 10  # Crowding is the mean of the highest tenth of scores,
+_NEAREST = 10  # or of this many, which tell better who has look-alikes.
+_SAMPLE = 200  # students, for what is measured of the school as a whole
 _HALF_TRUSTED = 20  # With this many others, the measure and the default weigh the same.
 _LIKENESS_FROM = 30  # Among fewer students, one pair of twins would speak for the school.
 NOBODY = -1
@@ -25,12 +28,13 @@ class Cohort:
         others = len(students) - 1
         if others < 1:
             return np.full(left_out.shape, self.default_crowding, np.float32)
-        count = max(1, round(others / _TOP_SHARE))
+        count = min(_tenth(others), _NEAREST)
         scores = vectors @ templates.T
-        top = np.sort(scores, axis=1)[:, -count - 1 :]
+        top = np.partition(scores, -count - 1, axis=1)[:, -count - 1 :]
         at = np.searchsorted(students, left_out).clip(max=others)
         own = np.where(students[at] == left_out, np.take_along_axis(scores, at, axis=1), -1)
         measured = (top.sum(axis=1, keepdims=True) - np.maximum(own, top[:, :1])) / count
+        measured -= self._lift
         trust = others**2 / (others**2 + _HALF_TRUSTED**2)
         # A small cohort may make the decision stricter, never laxer.
         blended = trust * measured + (1 - trust) * self.default_crowding
@@ -69,6 +73,23 @@ class Cohort:
         """The score that 1 pair of different students in 100 reaches, on an even sample."""
         if len(self.enrolled) < _LIKENESS_FROM:
             return -1
-        sample = self.enrolled.only(self.enrolled.students[:: -(-len(self.enrolled) // _SIZE)])
+        sample = self.enrolled.only(self.enrolled.students[:: -(-len(self.enrolled) // _SAMPLE)])
         scores = self.impostor_scores(sample.templates, sample.students, sample)
         return float(np.quantile(scores, 0.99))
+
+    @cached_property
+    def _lift(self) -> float:
+        """By how much the nearest few outscore the highest tenth, on average.
+
+        Taking it off keeps scores on one scale, and so thresholds right, at any size of school.
+        """
+        templates = self.enrolled.templates[:_SIZE]
+        if (tenth := _tenth(len(templates) - 1)) <= _NEAREST:
+            return 0
+        # Each student's highest score is against their own template.
+        top = np.sort(templates[:_SAMPLE] @ templates.T, axis=1)[:, -tenth - 1 : -1]
+        return float(top[:, -_NEAREST:].mean() - top.mean())
+
+
+def _tenth(count: int) -> int:
+    return max(1, round(count / _TOP_SHARE))

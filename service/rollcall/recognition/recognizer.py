@@ -1,7 +1,7 @@
 """One process's copy of the active model and the gallery, brought up to date for each request."""
 
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from sqlalchemy import select
@@ -29,17 +29,20 @@ class Snapshot:
     revision: int
     vision: Vision
     thresholds: Thresholds
-    enrolled: Enrolled
+    cohort: Cohort
     matcher: Matcher
     streams: Streams
+
+    @property
+    def enrolled(self) -> Enrolled:
+        return self.cohort.enrolled
 
     def judge(self, student_pks: list[int] | None = None) -> Judge:
         """For a roster, or for the whole school."""
         candidates = self.enrolled
         if student_pks is not None:
             candidates = candidates.only(np.array(student_pks, np.intp))
-        cohort = Cohort(self.enrolled, self.thresholds.default_crowding)
-        return Judge(candidates, cohort, self.matcher, self.thresholds)
+        return Judge(candidates, self.cohort, self.matcher, self.thresholds)
 
 
 class Recognizer:
@@ -64,29 +67,31 @@ class Recognizer:
     def _load(self, db: Session, model_pk: int, revision: int) -> Snapshot:
         vision = registry.load_vision(db, self._settings, model_pk)
         enrolled = gallery.read_enrolled(db, model_pk)
-        thresholds = _thresholds(db, model_pk, enrolled)
-        matcher = matcher_for(self._settings.matcher, enrolled)
-        return Snapshot(model_pk, revision, vision, thresholds, enrolled, matcher, Streams())
+        return self._snapshot_of(db, model_pk, revision, vision, enrolled, Streams())
 
     def _catch_up(self, db: Session, known: Snapshot, revision: int) -> Snapshot:
         fresh = gallery.read_enrolled(db, known.model_pk, known.revision)
         changes = gallery.changes_since(db, known.revision)
         # A student changed between those two reads may drop out now; the next request has them.
         enrolled = known.enrolled.replacing(np.array([pk for pk, _ in changes], np.intp), fresh)
-        return replace(
-            known,
-            revision=revision,
-            thresholds=_thresholds(db, known.model_pk, enrolled),
-            enrolled=enrolled,
-            matcher=matcher_for(self._settings.matcher, enrolled),
-            # Any track, named or not, may hold looks at an erased student.
-            streams=Streams() if any(erased for _, erased in changes) else known.streams,
-        )
+        # Any track, named or not, may hold looks at an erased student.
+        streams = Streams() if any(erased for _, erased in changes) else known.streams
+        return self._snapshot_of(db, known.model_pk, revision, known.vision, enrolled, streams)
 
-
-def _thresholds(db: Session, model_pk: int, enrolled: Enrolled) -> Thresholds:
-    usual = Thresholds(**db.get_one(Model, model_pk).thresholds)
-    return usual.for_school(Cohort(enrolled, usual.default_crowding).school_likeness())
+    def _snapshot_of(
+        self,
+        db: Session,
+        model_pk: int,
+        revision: int,
+        vision: Vision,
+        enrolled: Enrolled,
+        streams: Streams,
+    ) -> Snapshot:
+        usual = Thresholds(**db.get_one(Model, model_pk).thresholds)
+        cohort = Cohort(enrolled, usual.default_crowding)
+        thresholds = usual.for_school(cohort.school_likeness())
+        matcher = matcher_for(self._settings.matcher, enrolled)
+        return Snapshot(model_pk, revision, vision, thresholds, cohort, matcher, streams)
 
 
 def matcher_for(kind: str, enrolled: Enrolled) -> Matcher:

@@ -66,7 +66,7 @@ class Intake:
         self._snapshot: Snapshot = recognizer.current(ctx.db)
         if self._snapshot.model_pk != model_pk:
             raise Unavailable("model_changed", "The school has just changed models. Send it again.")
-        self._cohort = self._snapshot.judge().cohort
+        self._cohort = self._snapshot.cohort
         self.pending: Enrolled = self._snapshot.enrolled.only(np.zeros(0, np.intp))
         """Accepted, and not yet in the gallery."""
         self._added: list[tuple[Photo, Floats]] = []
