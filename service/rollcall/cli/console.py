@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from rollcall.cli.serve import Port, listen, require_free, tune_process
+from rollcall.cli.serve import Port, app_of_process, listen, require_free, tune_process
 
 _LOOPBACK = "127.0.0.1"  # The demo's sign-in page lets anybody in.
 
@@ -17,9 +17,8 @@ _LOOPBACK = "127.0.0.1"  # The demo's sign-in page lets anybody in.
 def demo(port: Port = 8001) -> None:
     """Serve a made-up school from a temporary folder. Your own school is not touched."""
     tune_process()
-    from rollcall.app import create_app, get_ready
+    from rollcall.app import get_ready
     from rollcall.cli.school import open_school
-    from rollcall.recognition.recognizer import Recognizer
     from rollcall.settings import Settings
     from rollcall.web.sample import school
     from rollcall.web.site import Demo
@@ -33,7 +32,7 @@ def demo(port: Port = 8001) -> None:
         get_ready(desk)
         school.fill(desk, accounts := Demo(secrets.token_urlsafe()))
         typer.echo(f"The sample school is at http://{_LOOPBACK}:{port} until you press Ctrl+C.")
-        listen(lambda: create_app(desk, Recognizer(desk.settings), accounts), _LOOPBACK, port)
+        listen(lambda: app_of_process(desk, accounts), _LOOPBACK, port)
 
 
 def reset_admin(

@@ -18,6 +18,9 @@ from rollcall.errors import SetupError
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
+    from rollcall.access.context import Desk
+    from rollcall.web.site import Demo
+
 Port = Annotated[int, typer.Option(min=1, max=65535)]
 _DRAIN_S = 20
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
@@ -32,7 +35,7 @@ def serve(
 ) -> None:
     """Serve the API and the console."""
     logs.configure(structured=True)
-    gc.disable()  # Starting makes many objects and little garbage. `worker` turns it on again.
+    gc.disable()  # Starting makes many objects and little garbage. It is on again by the end.
     with (
         tempfile.TemporaryDirectory(prefix="rollcall-")
         if workers > 1
@@ -80,12 +83,16 @@ def listen(factory: "str | Callable[[], FastAPI]", host: str, port: int, workers
 def worker() -> "FastAPI":
     logs.configure(structured=True)
     tune_process()
-    from rollcall.app import create_app
     from rollcall.cli.school import open_school
+
+    return app_of_process(open_school())
+
+
+def app_of_process(desk: "Desk", demo: "Demo | None" = None) -> "FastAPI":
+    from rollcall.app import create_app
     from rollcall.recognition.recognizer import Recognizer
 
-    desk = open_school()
-    app = create_app(desk, Recognizer(desk.settings))
+    app = create_app(desk, Recognizer(desk.settings), demo)
     gc.freeze()  # Otherwise each full collection stalls a frame to walk every imported module.
     gc.enable()
     return app
