@@ -93,6 +93,17 @@ def test_a_checkpoint_trains_alike_however_its_batch_norms_were_saved(projection
         assert (unit(models[1](VIEWS)) * wanted).sum(axis=1).min() > 0.999
 
 
+def test_a_blend_lies_between_the_weights_and_leaves_them_as_they_were(projection):
+    model = Trainable(sources.weights(), projection, (), 0)
+    model.bfloat16 = False
+    start, first = model.weights(), model(VIEWS)
+    model.subtract(np.full(128, 2, np.float32))
+    with model.blended(start, 0.75) as blend:
+        assert model(VIEWS) == pytest.approx(first - 1.5, abs=1e-4)
+    assert model(VIEWS) == pytest.approx(first - 2, abs=1e-4)
+    assert (start["head.bias"] - blend["head.bias"]).tolist() == pytest.approx([1.5] * 128)
+
+
 def test_a_resumed_run_ends_where_an_unbroken_one_does(projection, tmp_path, monkeypatch):
     geometry = [78, 64, 171, 187, 103, 112, 147, 112, 125, 138, 106, 160, 144, 160]
     photos = [each for person in sources.people(sources.lfw(), 2)[:3] for each in person[:2]]

@@ -53,6 +53,9 @@ def train(
     schedule: Schedule = _USUAL.schedule,
     weight_decay: float = _USUAL.weight_decay,
     dropout: float = _USUAL.dropout,
+    blend: Annotated[
+        float, typer.Option(help="How far the result lies from the start to the trained weights.")
+    ] = _USUAL.blend,
     freeze: Annotated[list[Stage] | None, typer.Option(help="Repeatable.")] = None,
     validate_every: Annotated[int, typer.Option(help="In steps.")] = _USUAL.validate_every,
     patience: Annotated[

@@ -11,7 +11,7 @@ from rollcall.vision.detections import Detections
 from rollcall.vision.images import decode, encode_jpeg
 from rollcall.vision.picture import Picture
 
-_DISTANT_PX = (17, 40)
+_DISTANT_PX = (18, 44)
 _MAX_BLUR_PX = 0.6
 _JPEG_QUALITY = (60, 96)
 _TILT_DEGREES = 3

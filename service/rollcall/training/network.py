@@ -1,5 +1,7 @@
 """The serving encoder in a form that can be trained, and the way back to a checkpoint."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +57,23 @@ class Trainable:
         self.encoder.eval()
         with torch.no_grad():
             return np.asarray(self.forward(batch).cpu())
+
+    def weights(self) -> dict[str, Tensor]:
+        return {name: each.clone() for name, each in self.encoder.state_dict().items()}
+
+    @contextmanager
+    def blended(self, start: dict[str, Tensor], share: float) -> Iterator[dict[str, Tensor]]:
+        """Hold, for a while, the weights that lie this share of the way from `start` to these.
+
+        What training forgot of near faces comes back sooner than what it learned is lost.
+        """
+        trained = self.weights()
+        blend = {name: start[name].lerp(each, share) for name, each in trained.items()}
+        self.encoder.load_state_dict(blend)
+        try:
+            yield blend
+        finally:
+            self.encoder.load_state_dict(trained)
 
     def subtract(self, vector: Floats) -> None:
         self.encoder.head.bias.data -= torch.tensor(vector, device=self.device)

@@ -171,8 +171,8 @@ def _training(history: History) -> Section:
     text = (
         f"{len(history.steps)} steps took {history.seconds / 60:.1f} minutes ({history.device}). "
         f"Validation chose step {history.best.step}. At step 0 the output has only been centered "
-        "on the training people. Validation's true accepts are the mean of those at 1 false accept "
-        "in 100, 1,000 and 10,000."
+        "on the training people. Validation sees the weights blended with the starting ones, and "
+        "its true accepts are the mean of those at 1 false accept in 100, 1,000 and 10,000."
     )
     rows = [
         [str(at.step), f"{at.losses['triplet']:.3f}", f"{at.sharp:.1%}", f"{at.distant:.1%}"]

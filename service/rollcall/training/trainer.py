@@ -55,7 +55,7 @@ class Trainer:
         self._history = History(
             device=f"{model.device}, {'bfloat16' if model.bfloat16 else 'float32'}"
         )
-        self._best: dict[str, Tensor] = {}
+        self._start, self._best = model.weights(), dict[str, Tensor]()
 
     def run(self, state_path: Path, work: Work) -> History:
         """Leaves the model at its best check. A step depends only on the seed and its number."""
@@ -106,7 +106,8 @@ class Trainer:
 
     def _check(self, work: Work) -> None:
         part, history = self._validation, self._history
-        sharp, distant = (encode_all(self._model, crops) for crops in self._views)
+        with self._model.blended(self._start, self._recipe.blend) as weights:
+            sharp, distant = (encode_all(self._model, crops) for crops in self._views)
         sampler, rng, parts = self._sampler(part), np.random.default_rng(self._recipe.seed), []
         for batch in (sampler.draw(rng) for _ in range(_VALIDATION_BATCHES)):
             vectors = np.where(batch.distant[:, None], distant[batch.rows], sharp[batch.rows])
@@ -124,7 +125,7 @@ class Trainer:
                 f"; triplet loss {recent['triplet']:.3f}, {recent['active']:.0%} of triplets active"
             )
             if history.best is check:
-                self._best = {k: v.clone() for k, v in self._model.encoder.state_dict().items()}
+                self._best = weights
         work.say(line)
 
     def _save(self, path: Path) -> None:
