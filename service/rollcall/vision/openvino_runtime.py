@@ -8,6 +8,7 @@ import importlib
 import math
 import queue
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,7 +93,8 @@ class OpenVinoNetwork:
     def compile_batches(self) -> None:
         """Add the larger sizes of batch. Other threads may use the network meanwhile."""
         for size in self._batches:
-            self._requests = self._requests | {size: self._compile(size)}
+            if threading.main_thread().is_alive():  # A process that is ending would have to wait.
+                self._requests = self._requests | {size: self._compile(size)}
 
     def __call__(self, batch: Pixels, /) -> Floats:
         results = np.empty((len(batch), *self._shape), np.float32)

@@ -63,8 +63,7 @@ class Prepared:
 
 def _compile_batches(networks: Iterable[OpenVinoNetwork]) -> None:
     for network in networks:
-        if threading.main_thread().is_alive():  # A process that is ending waits for this thread.
-            network.compile_batches()
+        network.compile_batches()
 
 
 def _first_faithful(
