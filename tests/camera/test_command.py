@@ -1,6 +1,8 @@
 """The real command, and the real server."""
 
 import os
+import select
+import socket
 import subprocess
 import sys
 from datetime import datetime, timedelta
@@ -45,6 +47,16 @@ def test_check_goes_through_a_file_and_fails_if_any_camera_does(http_camera, tmp
     assert "page: The URL gives a web page" in said and "good: Got 320x176" in said
     assert "The check failed for page, locked." in said
     assert "hunter2" not in said and "Traceback" not in said
+
+
+def test_a_web_proxy_is_not_used_for_cameras(http_camera):
+    proxied = command(f"rtsps://{http_camera.host}/live", "--check")
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        url = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+        proxied["env"] |= {"http_proxy": url, "no_proxy": "", "NO_PROXY": ""}
+        said = subprocess.run(**proxied, capture_output=True, timeout=60).stderr
+        assert "cannot be read" in said
+        assert not select.select([proxy], [], [], 0)[0]
 
 
 def test_a_key_is_asked_for(http_camera):

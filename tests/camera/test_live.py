@@ -7,8 +7,12 @@ from itertools import pairwise
 import pytest
 
 from rollcall.camera import freeze, live, streams
-from rollcall.camera.shots import now
-from rollcall.errors import SetupError
+from rollcall.camera.capture import Connector
+from rollcall.camera.check import findings
+from rollcall.camera.config import Options, load
+from rollcall.camera.server import Outage, Server
+from rollcall.camera.shots import Shot, now
+from rollcall.errors import Invalid, SetupError
 from tests.camera import rig
 from tests.camera.pictures import jpeg, number_in
 from tests.camera.rig import PASSWORD, USER
@@ -176,6 +180,44 @@ def test_a_camera_given_one_session_ends_with_it(http_camera, start, inbox, capl
     inbox.script, inbox.usual = [inbox.usual], problem(422, "outside_session")
     start(f"{http_camera.url}/snapshot", session=7).wait()
     assert "The session is over" in caplog.text
+
+
+def test_an_outage_that_outlasts_a_named_session_is_still_made_up(http_camera, start, inbox):
+    away = problem(503, "busy", **{"Retry-After": "1"})
+    inbox.script = [away, problem(422, "outside_session")]
+    start(f"{http_camera.url}/snapshot", session=7).wait()
+    assert jpeg(0) in [post.image for post in inbox.taken]
+    assert max(post.at for post in inbox.taken) < inbox.posts[1].at
+
+
+@pytest.mark.parametrize(
+    ("answer", "dropped"), [((500, "internal_error"), 1), ((409, "concurrent_change"), 0)]
+)
+def test_a_server_that_fails_every_frame_costs_at_most_one(inbox, answer, dropped):
+    server = Server(Options(url=inbox.url, key="room-key", session=7))
+    well, inbox.usual, errors = inbox.usual, problem(*answer), []
+    for held in (Shot(jpeg(number), now()) for number in range(3)):
+        for _ in range(3):
+            with pytest.raises((Outage, Invalid)) as caught:
+                server.post(held)
+            errors.append(caught.type)
+    assert errors.count(Invalid) == dropped
+    inbox.usual = well
+    assert server.post(held).session_id == 7
+    server.close()
+
+
+@pytest.mark.parametrize(("minutes", "said"), [(-5, "behind"), (5, "ahead of")])
+def test_a_wrong_clock_fails_the_check_and_is_logged(
+    http_camera, start, inbox, until, caplog, monkeypatch, minutes, said
+):
+    monkeypatch.setattr("rollcall.camera.server.now", lambda: now() + timedelta(minutes=minutes))
+    (camera,) = load(f"{http_camera.url}/snapshot", url=inbox.url, key="room-key", session=7)
+    with pytest.raises(SetupError, match=f"clock is {said}"):
+        list(findings(camera, Connector()))
+    assert inbox.posts[0].query == {"record": "false", "session_id": "7"}
+    start(f"{http_camera.url}/snapshot")
+    until(lambda: f"clock is {said}" in caplog.text)
 
 
 def test_it_hangs_up_between_lessons_and_wakes_for_the_next(http_camera, start, inbox, until):

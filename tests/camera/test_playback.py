@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import av
 import pytest
 
-from rollcall.camera import playback
+from rollcall.camera import playback, recordings
 from rollcall.camera.recordings import recorded_shots
 from rollcall.camera.shots import now
 from rollcall.errors import SetupError
@@ -119,3 +119,15 @@ def test_what_is_not_a_recording_is_named_as_such(tmp_path, start):
     (tmp_path / "lesson.mp4").write_text("not a video")
     with pytest.raises(SetupError, match="cannot be read"):
         start(tmp_path / "lesson.mp4").wait()
+
+
+@pytest.mark.parametrize("error_s", [3000, -3000])
+def test_one_damaged_stamp_misdates_nothing(tmp_path, monkeypatch, error_s):
+    clip = write_clip(tmp_path / "clip.mkv", "h264", map(numbered, range(100)), gop=5)
+    wanted = [shot.at for shot in recorded_shots(clip, BEGAN, 1)]
+
+    def damaged(packet, read=recordings._stamp_s):
+        return read(packet) + error_s if read(packet) == 1.08 else read(packet)
+
+    monkeypatch.setattr(recordings, "_stamp_s", damaged)
+    assert [shot.at for shot in recorded_shots(clip, BEGAN, 1)] == wanted

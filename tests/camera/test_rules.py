@@ -15,7 +15,7 @@ from rollcall.camera.server import retry_after_s
 from rollcall.camera.shots import Shot, now
 from rollcall.errors import Unavailable
 from rollcall.vision.images import encode_jpeg
-from tests.camera.pictures import jpeg
+from tests.camera.pictures import jpeg, numbered
 
 BEGIN = now()
 
@@ -58,6 +58,24 @@ def test_a_picture_is_frozen_after_a_minute_even_if_its_file_differs():
     with pytest.raises(Unavailable, match="frozen"):
         watch.require_live(shot(60, jpeg(1) + b"a time stamp"))
     watch.require_live(shot(65, jpeg(2)))
+
+
+@pytest.mark.parametrize(
+    ("pictures", "faces", "first_frozen"),
+    [(3, 0, 12), (40, 0, None), (40, 2, None), (40, 3, 12)],
+)
+def test_a_picture_that_only_flickers_is_frozen_if_it_repeats_or_holds_a_crowd(
+    pictures, faces, first_frozen
+):
+    watch, frozen = FreezeWatch(), []
+    for number in range(40):
+        noise = np.random.default_rng(number % pictures).integers(0, 3, numbered(1).shape, np.uint8)
+        try:
+            watch.require_live(shot(5 * number, encode_jpeg(numbered(1) + noise, 90)), faces)
+        except Unavailable:
+            frozen.append(number)
+    assert frozen == list(range(first_frozen or 40, 40))
+    watch.require_live(shot(200, jpeg(2)), faces)
 
 
 def test_a_dark_room_is_not_frozen_but_what_follows_it_can_be():

@@ -29,6 +29,8 @@ def findings(camera: Camera, connector: Connector) -> Iterator[str]:
         return
     with closing(Server(camera.options)) as server:
         yield f"The server accepts the key. {_faces(server.try_out(shot))}"
+        if server.clock_trouble:
+            raise SetupError("wrong_clock", server.clock_trouble)
 
 
 def _first_shot(camera: Camera, connector: Connector) -> Shot:

@@ -21,6 +21,12 @@ def _fits_a_header(key: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _as_typed(password: object) -> object:
+    if isinstance(password, float):  # TOML would make 1234.5 of 1234.50.
+        raise ValueError("put it in quotes")
+    return password
+
+
 def _bare(url: HttpUrl) -> HttpUrl:
     if url.username or url.password or url.query or url.fragment:
         raise ValueError("must be the server's address alone, without a login or a query")
@@ -41,7 +47,7 @@ class Options(Draft):
     key: Annotated[SecretStr, AfterValidator(_fits_a_header)] | None = None
     interval: float = Field(default=5, ge=0.05, le=3600, strict=True)
     user: str | None = None
-    password: SecretStr | None = None
+    password: Annotated[SecretStr, BeforeValidator(_as_typed)] | None = None
     verify_tls: bool = True
     backlog_mb: float = Field(default=32, ge=0, le=4096, strict=True)
     session: Id | None = None

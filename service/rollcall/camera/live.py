@@ -17,6 +17,7 @@ from rollcall.errors import Invalid, SetupError, Unavailable
 # With the time to connect again, the server hears from a resting camera once a minute.
 _LONGEST_REST = timedelta(seconds=45)
 _LONGEST_STAGGER_S = 5
+_FOR_GOOD = timedelta(days=30)
 
 
 class Live:
@@ -28,6 +29,9 @@ class Live:
         self._backlog = Backlog(int(camera.options.backlog_mb * 2**20))
         self._news = News(camera.name)
         self._delivered_at: datetime | None = None
+        self._faces = 0
+        self._over_at: datetime | None = None
+        self._clock_news = News(camera.name)
 
     def capture(self, source: NetworkCamera | Webcam, connector: Connector) -> None:
         news, backoff, watch = News(self._camera.name), Backoff(), FreezeWatch()
@@ -37,7 +41,7 @@ class Live:
                 try:
                     with closing(connector.shots(source, self._pace)) as shots:
                         for count, shot in enumerate(shots):
-                            watch.require_live(shot)
+                            watch.require_live(shot, self._faces)
                             news.tell(f"Receiving {shot.origin}.")
                             self._backlog.add(shot)
                             if count:  # A camera that drops out after each frame is not well yet.
@@ -52,7 +56,8 @@ class Live:
         try:
             while not self._pace.stopped and (shot := self._backlog.next()):
                 try:
-                    self._heed(shot, server.post(shot))
+                    if not self._over_at or shot.at < self._over_at:
+                        self._heed(shot, server.post(shot))
                 except Outage as outage:
                     self._news.warn(f"{outage} Holding frames until it takes them.")
                     self._pace.sleep(backoff.next_s(outage.retry_after_s))
@@ -61,6 +66,10 @@ class Live:
                     self._refused(shot, error)
                 self._backlog.remove(shot)
                 backoff.reset()
+                if server.clock_trouble:
+                    self._clock_news.warn(server.clock_trouble)
+            if self._over_at:
+                self._finish()
         finally:
             self._pace.stop()
             if len(self._backlog) > 1:
@@ -74,17 +83,22 @@ class Live:
                 until = min(until, answer.next_session_at + self._stagger)
             self._pace.rest((until - now()).total_seconds())
         if self._is_newest(shot):
-            self._delivered_at = shot.at
+            self._delivered_at, self._faces = shot.at, len(answer.faces)
             self._news.tell(_state(answer))
 
     def _refused(self, shot: Shot, error: Invalid) -> None:
         if not (error.code == "outside_session" and self._camera.options.session):
             self._news.warn(f"A frame was dropped. {error}")
-        elif not self._delivered_at:
-            raise SetupError(error.code, f"Session {self._camera.options.session} is not on now.")
-        elif self._is_newest(shot):
-            self._news.tell("The session is over.")
-            self._pace.stop()
+        elif self._is_newest(shot) and not self._over_at:
+            self._over_at = shot.at  # What an outage held back may still lie in the session.
+            self._pace.rest(_FOR_GOOD.total_seconds())
+            self._backlog.close()
+
+    def _finish(self) -> None:
+        if not self._delivered_at:
+            detail = f"Session {self._camera.options.session} is not on now."
+            raise SetupError("outside_session", detail)
+        self._news.tell("The session is over.")
 
     def _is_newest(self, shot: Shot) -> bool:
         return not self._delivered_at or shot.at >= self._delivered_at

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Generator, Iterator
 from datetime import datetime, timedelta
+from itertools import chain, pairwise
 from pathlib import Path
 
 import av
@@ -62,19 +63,25 @@ def _video_shots(path: Path, start: datetime, interval_s: float) -> Iterator[Sho
 def _timed(
     container: InputContainer, stream: VideoStream
 ) -> "Iterator[tuple[av.Packet[VideoStream], float]]":
-    """Packets with their seconds from the start. A recorder's stamps may be missing or restart."""
+    """Packets with their seconds from the start. Stamps may be missing, damaged, or restart."""
     frame_s = 1 / float(stream.guessed_rate or 25)
     offset_s, last_s = -frame_s, None
-    for packet in container.demux(stream):
-        if not packet.size:
-            continue
-        stamp_s = None if packet.dts is None else float(packet.dts * packet.time_base)
-        if stamp_s is None or last_s is None or stamp_s < last_s:
+    packets = (packet for packet in container.demux(stream) if packet.size)
+    for packet, following in pairwise(chain(packets, [None])):
+        assert packet is not None
+        stamp_s, next_s = _stamp_s(packet), _stamp_s(following)
+        if stamp_s is None or last_s is None:
             offset_s += frame_s
+        elif next_s is not None and last_s <= next_s and not last_s <= stamp_s <= next_s:
+            stamp_s = last_s  # Its neighbors agree that this stamp is wrong.
         else:
-            offset_s += stamp_s - last_s
+            offset_s += frame_s if stamp_s < last_s else stamp_s - last_s
         last_s = stamp_s
         yield packet, round(offset_s, 3)
+
+
+def _stamp_s(packet: "av.Packet[VideoStream] | None") -> float | None:
+    return None if packet is None or packet.dts is None else float(packet.dts * packet.time_base)
 
 
 def _unreadable(detail: str) -> SetupError:

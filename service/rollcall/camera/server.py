@@ -15,6 +15,7 @@ from rollcall.errors import Invalid, RollcallError, SetupError, Unavailable
 
 _TIMEOUT_S = 60
 _LONGEST_WAIT_S = 3600
+_CLOCK_SKEW_S = 30
 _MOST_FAULTS = 3  # A frame that breaks the server this often must not hold up the others.
 
 
@@ -64,6 +65,9 @@ class Server:
             raise SetupError("no_key", detail)
         self._url = str(options.url).rstrip("/")
         self._session = options.session
+        self._takes_frames = True
+        self.clock_trouble: str | None = None
+        """What the last answer showed to be wrong with this computer's clock."""
         self._client = transport.client(_TIMEOUT_S)
         self._client.headers["Authorization"] = f"Bearer {options.key.get_secret_value()}"
 
@@ -71,23 +75,24 @@ class Server:
         self._client.close()
 
     def post(self, shot: Shot) -> Answer:
-        query = {"captured_at": shot.at.isoformat()}
-        if self._session:
-            query["session_id"] = str(self._session)
         try:
-            return self._recognize(shot, query)
+            answer = self._recognize(shot, captured_at=shot.at.isoformat())
         except Outage as outage:
             shot.server_faults += outage.is_fault
-            if shot.server_faults >= _MOST_FAULTS:
+            # If the next frame fails too, the fault is the server's, and frames are held.
+            if outage.is_fault and shot.server_faults >= _MOST_FAULTS and self._takes_frames:
+                self._takes_frames = False
                 raise Invalid("server_fault", outage.detail) from None
             raise
+        self._takes_frames = True
+        return answer
 
     def try_out(self, shot: Shot) -> Answer | None:
         """Record nothing. None if the key is good, but has no lesson on to look at."""
         try:
-            return self._recognize(shot, {"record": "false"})
-        except SetupError as error:
-            if error.code != "whole_school":
+            return self._recognize(shot, record="false")
+        except RollcallError as error:
+            if error.code not in ("whole_school", "outside_session"):
                 raise
             return None
 
@@ -102,7 +107,9 @@ class Server:
                 raise
             return None
 
-    def _recognize(self, shot: Shot, query: dict[str, str]) -> Answer:
+    def _recognize(self, shot: Shot, **query: str) -> Answer:
+        if self._session:
+            query["session_id"] = str(self._session)
         kind = {"Content-Type": "application/octet-stream"}
         return self._ask(
             Answer, "POST", "/recognize", params=query, content=shot.image, headers=kind
@@ -114,6 +121,7 @@ class Server:
         except httpx.HTTPError as error:
             reason = transport.reason(error)
             raise Outage(f"The server at {self._url} cannot be reached ({reason}).") from None
+        self.clock_trouble = _clock_trouble(reply.headers.get("date", ""))
         if not reply.is_success:
             raise self._failure(reply)
         try:
@@ -127,6 +135,8 @@ class Server:
             problem = _Problem.model_validate_json(reply.content)
             code, said = problem.code, problem.detail
         detail = f"The server answered {status}: {said}"
+        if code == "concurrent_change":
+            return Outage(detail)
         # A proxy may say 404 while the server behind it restarts.
         if status in (401, 403) or (status == 404 and code) or (status == 409 and self._session):
             return SetupError(code or "refused", detail, status=status)
@@ -138,10 +148,25 @@ class Server:
 def retry_after_s(header: str) -> float | None:
     """Retry-After holds seconds or a date."""
     try:
-        if header.isdecimal():
-            return min(int(header), _LONGEST_WAIT_S)
-        moment = parsedate_to_datetime(header)
+        seconds = int(header) if header.isdecimal() else _seconds_until(header)
     except ValueError:
         return None
-    seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - now()).total_seconds()
     return min(max(seconds, 0), _LONGEST_WAIT_S)
+
+
+def _clock_trouble(server_date: str) -> str | None:
+    try:
+        behind_s = _seconds_until(server_date)
+    except ValueError:
+        return None
+    if abs(behind_s) <= _CLOCK_SKEW_S:
+        return None
+    return (
+        f"This computer's clock is {'behind' if behind_s > 0 else 'ahead of'} the server's, so "
+        "frames get wrong times. Set both from a time server."
+    )
+
+
+def _seconds_until(http_date: str) -> float:
+    moment = parsedate_to_datetime(http_date)
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - now()).total_seconds()

@@ -117,11 +117,12 @@ def _network_camera(text: str, user: str, password: str, verify_tls: bool) -> Ne
 
 
 def _as_meant(text: str) -> str:
-    """Decoded if it is valid percent-encoding throughout, and otherwise as it was typed."""
+    """Decoded if it is percent-encoding of printable text, and otherwise as it was typed."""
     try:
-        return unquote(text, errors="strict") if _ENCODED.fullmatch(text) else text
+        decoded = unquote(text, errors="strict")
     except UnicodeDecodeError:
         return text
+    return decoded if _ENCODED.fullmatch(text) and decoded.isprintable() else text
 
 
 def _bad(detail: str) -> SetupError:

@@ -1,5 +1,6 @@
 """`rollcall camera`: send a camera's or a recording's frames to the server."""
 
+import os
 import signal
 from typing import TYPE_CHECKING, Annotated
 
@@ -68,6 +69,7 @@ def camera(
         verify_tls=verify_tls,
         backlog_mb=backlog_mb,
     )
+    os.environ["no_proxy"] = "*"  # FFmpeg would dial rtsps:// cameras through the web proxy.
     (_check if check else _serve)(cameras)
 
 
