@@ -135,3 +135,7 @@ def test_a_camera_shows_its_state_and_ignores_its_zones(school, client, faces):
     assert school.statuses(session)["S0"] == "not_seen"
     school.clock.set(school.at(50))
     assert ok(client.get("/cameras"))[0]["trouble"] == "silent"
+    school.clock.set(school.at(600))
+    for frame in (faces.room(size=(352, 288)), b"not looked at"):
+        assert ok(school.post(frame, key))["reason"] == "no_session"
+        assert ok(client.get("/cameras"))[0]["width"] == 352

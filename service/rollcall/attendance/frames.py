@@ -15,7 +15,7 @@ from rollcall.db.attendance import Frame, Lesson
 from rollcall.db.database import put
 from rollcall.db.recognition import State
 from rollcall.db.school import Membership, Student
-from rollcall.errors import Forbidden
+from rollcall.errors import Forbidden, Invalid, TooLarge
 from rollcall.matching.decision import Doubt, Judge
 from rollcall.recognition.liveness_source import LivenessSource
 from rollcall.recognition.recognizer import Recognizer, Snapshot
@@ -25,7 +25,7 @@ from rollcall.school import cameras
 from rollcall.school.rosters import covers
 from rollcall.school.students import photo_counts
 from rollcall.stopwatch import Stopwatch
-from rollcall.vision.images import decode
+from rollcall.vision.images import decode, stored_size
 from rollcall.vision.picture import Picture
 
 _ROSTER = select(Membership.student_pk).where(
@@ -128,10 +128,18 @@ def _plan(desk: Desk, recognizer: Recognizer, data: bytes, address: Address) -> 
     with desk.writing() as ctx:
         if is_open:
             return _job(ctx, recognizer, data, address, at, addressing.start_open_lesson(ctx, at))
-        cameras.heard_from(ctx)
+        cameras.heard_from(ctx, **_size_of(data))
         return Recognition(
             None, [], reason="no_session", next_session_at=addressing.next_start(ctx, at)
         )
+
+
+def _size_of(data: bytes) -> dict[str, int]:
+    """So that a camera on its substream shows before its first lesson."""
+    try:
+        return dict(zip(("width", "height"), stored_size(data), strict=True))
+    except (Invalid, TooLarge):
+        return {}
 
 
 def _job(

@@ -3,7 +3,8 @@
 import io
 import math
 import threading
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cache
 
 import numpy as np
@@ -27,6 +28,22 @@ def decode(data: bytes, *, enough_px: int | None = None) -> Pixels:
 
     With `enough_px`, a large photo may come back smaller, its longer side at least that long.
     """
+    with _opened(data) as image:
+        if enough_px and (share := enough_px / max(image.size)) < 1:
+            image.draft("RGB", (math.ceil(image.width * share), math.ceil(image.height * share)))
+        with _one_at_a_time if image.width * image.height > _LARGE_PIXELS else nullcontext():
+            ImageOps.exif_transpose(image, in_place=True)
+            return np.asarray(_as_rgb(image))
+
+
+def stored_size(data: bytes) -> tuple[int, int]:
+    """The width and height in the file's header. No pixel is read."""
+    with _opened(data) as image:
+        return image.size
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[Image.Image]:
     if not data:
         raise Invalid("empty_image", "The file is empty.")
     _register_heif()
@@ -34,13 +51,7 @@ def decode(data: bytes, *, enough_px: int | None = None) -> Pixels:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS or max(image.size) > MAX_SIDE_PX:
                 raise _too_many_pixels()
-            if enough_px and (share := enough_px / max(image.size)) < 1:
-                image.draft(
-                    "RGB", (math.ceil(image.width * share), math.ceil(image.height * share))
-                )
-            with _one_at_a_time if image.width * image.height > _LARGE_PIXELS else nullcontext():
-                ImageOps.exif_transpose(image, in_place=True)
-                return np.asarray(_as_rgb(image))
+            yield image
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise _too_many_pixels() from None
     except UnidentifiedImageError:
