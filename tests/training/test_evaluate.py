@@ -86,3 +86,23 @@ def test_groups_are_found_under_a_title_and_among_other_columns(album, names, tm
     text = "Year 10\n\nNo\tGroup\tFolder\n1\tGirls\t{}\n2\tgirls \t{}\n3\t\t{}".format(*names)
     (path := tmp_path / "groups.txt").write_text(text)
     assert read_groups(path, album) == {names[0]: "Girls", names[1]: "Girls"}
+
+
+@pytest.mark.parametrize(
+    ("text", "groups"),
+    [
+        ("No,Folder,Group\n1,3,F\n2,2,F\n3,1,M", {"3": "F", "2": "F", "1": "M"}),
+        ("No,Folder,Group\n1,3,F\n2,9,F\n3,1,M", {"3": "F", "1": "M"}),
+        ("1,3\n1,2\n2,1", {"3": "1", "2": "1", "1": "2"}),
+        ("No,Photos,Group\n1,3,F\n2,2,F\n3,1,M", None),
+    ],
+)
+def test_other_numbers_are_not_taken_for_numbered_folders(tmp_path, text, groups):
+    for name in "123":
+        (tmp_path / name).mkdir()
+    (path := tmp_path / "groups.csv").write_text(text)
+    if groups:
+        assert read_groups(path, tmp_path) == groups
+    else:
+        with pytest.raises(Invalid, match="Head that one `folder`"):
+            read_groups(path, tmp_path)

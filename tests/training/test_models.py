@@ -5,19 +5,22 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from rich.console import Console
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
-from rollcall.db.recognition import Model, State, Trainee, Vector
+from rollcall.db.recognition import Model, Photo, State, Trainee, Vector
 from rollcall.db.school import Student
 from rollcall.errors import Conflict, NotFound
 from rollcall.recognition import registry
 from rollcall.recognition.manifest import read_manifest
 from rollcall.recognition.recognizer import Recognizer
-from rollcall.training import calibration, catalog
+from rollcall.school import training_runs
+from rollcall.training import calibration, catalog, encoders
+from rollcall.training.evidence import Evidence, Verdict
 from rollcall.training.work import Work
 from tests.school import ok
 
@@ -90,6 +93,7 @@ def test_train_on_students_activate_and_roll_back(
             assert ctx.db.get_one(Model, worker.current(ctx.db).model_pk).name == "ours"
     assert ["ours"] in ok(client.delete(f"/students/{min(trainees.values())}")).values()
     assert ["ours"] not in ok(client.delete("/students/P0")).values()
+    assert run.exists()
     with pytest.raises(Conflict, match="withdrew consent"), desk.writing() as ctx:
         catalog.require_consent(ctx, list(trainees))
     with pytest.raises(Conflict, match="is active"):
@@ -126,13 +130,57 @@ def test_a_run_on_shuffled_labels_is_refused(rollcall, desk, album, tmp_path):
         catalog.delete(desk, name)
 
 
-def test_a_worse_checkpoint_is_calibrated_and_then_refused(desk, album, weights, tmp_path):
+def test_a_worse_checkpoint_is_calibrated_and_then_refused(
+    rollcall, desk, album, weights, tmp_path
+):
     subprocess.run([sys.executable, "-c", DAMAGE, weights, tmp_path / "weak.pt"], check=True)
-    weak = calibration.calibrate(desk, str(tmp_path / "weak.pt"), album, None, WORK)
-    assert weak.evidence.compared_with == "casia-webface"
+    singles = shutil.copytree(album, tmp_path / "singles", ignore=shutil.ignore_patterns("*2.jpg"))
+    verdicts = [
+        calibration.calibrate(desk, str(tmp_path / "weak.pt"), folder, name, WORK).evidence.verdict
+        for folder, name in ((singles, "first"), (album, "weak"), (singles, "last"))
+    ]
+    assert verdicts == ["unproven", "worse", "worse"]
     with pytest.raises(Conflict, match="worse on held-out people"):
-        catalog.activate(desk, "weak-calibrated", WORK, unproven=True)
-    catalog.delete(desk, "weak-calibrated")
+        catalog.activate(desk, "weak", WORK, unproven=True)
+    refusal = rollcall(desk.settings.data_dir, "train", album, "--start", "weak", fails=True)
+    assert "worse than casia-webface" in refusal.stderr
+    for name in ("first", "weak", "last"):
+        catalog.delete(desk, name)
+
+
+def test_proof_against_one_model_does_not_replace_another(desk, recognizer):
+    default = encoders.configured(desk.settings)
+    better = Evidence(Verdict.BETTER, default.name, 100, [], tuned=True)
+    unchanged = Evidence(Verdict.UNCHANGED, None, 100, [], tuned=False)
+    with desk.writing() as ctx:
+        for name, evidence in (("local", unchanged), ("autumn", better), ("spring", better)):
+            catalog.add(ctx, replace(default, name=name, evidence=evidence), "model.train")
+        ctx.db.execute(update(Model).filter_by(name="spring").values(sha256="another"))
+    for name in ("local", "autumn", "autumn"):
+        catalog.activate(desk, name, WORK)
+    for name in ("spring", "local"):
+        with pytest.raises(Conflict, match="never compared with autumn"):
+            catalog.activate(desk, name, WORK)
+    assert active(desk) == "autumn"
+    catalog.activate(desk, "local", WORK, unproven=True)
+    assert active(desk) == "local"
+
+
+@pytest.mark.parametrize("erased", ["", "/face", "/consents/training", "/photos/1"])
+def test_an_interrupted_run_goes_with_a_photo_that_it_learned_from(school, client, desk, erased):
+    school.enroll(1, 2)
+    for student in ("S1", "S2"):
+        ok(client.put(f"/students/{student}/consents/training", json={"given_by": "guardian"}))
+    with desk.reading() as ctx:
+        first, second = ctx.db.scalars(select(Photo.digest).order_by(Photo.id))
+    runs = {"both": [first, second], "other": [second], "working": [first]}
+    folders = {name: training_runs.run_folder(desk.settings, name) for name in runs}
+    for name, digests in runs.items():
+        folders[name].mkdir(parents=True)
+        training_runs.borrow(folders[name], digests)
+    with training_runs.lock_of(folders["working"]):
+        ok(client.delete(f"/students/S1{erased}"))
+        assert [name for name, folder in folders.items() if folder.exists()] == ["other", "working"]
 
 
 @pytest.mark.both_engines

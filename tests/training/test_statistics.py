@@ -59,6 +59,16 @@ def test_a_paired_interval_sees_a_gain_that_separate_ones_hide():
     assert before.gain_over(before) == Estimate(0, 0, 0)
 
 
+def test_a_few_people_prove_neither_a_gain_nor_perfection():
+    people = np.arange(15).repeat(2)
+    gallery = np.eye(15, dtype=np.float32)[people]
+    perfect = Trials.of(gallery, gallery, people, None)
+    assert (perfect.estimate().low, perfect.estimate().high) == pytest.approx((0.796, 1), abs=1e-3)
+    for missed, proven in ((1, False), (2, False), (8, True)):
+        probes = gallery * (people >= missed)[:, None]
+        assert (perfect.gain_over(Trials.of(gallery, probes, people, None)).low > 0) == proven
+
+
 def test_intervals_usually_hold_the_true_rate():
     estimates = [crowd(seed, noise=0.9).estimate() for seed in range(30)]
     truth = np.mean([each.value for each in estimates])

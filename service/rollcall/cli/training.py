@@ -165,7 +165,7 @@ def calibrate(
 def activate(
     name: str,
     unproven: Annotated[
-        bool, typer.Option("--unproven", help="Accept a model that is neither better nor worse.")
+        bool, typer.Option("--unproven", help="Accept a model not proven better or worse.")
     ] = False,
 ) -> None:
     """Embed every student again, then switch all servers over. Run it again to resume."""

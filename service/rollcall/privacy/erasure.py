@@ -14,6 +14,7 @@ from rollcall.errors import Unavailable
 from rollcall.recognition import gallery
 from rollcall.recognition.recognizer import Recognizer
 from rollcall.recognition.registry import models_trained_on
+from rollcall.school import training_runs
 from rollcall.school.enrollment import find_photo
 from rollcall.school.students import find_student
 
@@ -51,6 +52,7 @@ def withdraw(desk: Desk, recognizer: Recognizer, student_id: str, purpose: Purpo
     with desk.writing() as ctx:
         student_pk = find_student(ctx, student_id).id
         _withdraw(ctx, [student_pk], purpose)
+        training_runs.discard_revoked(ctx)
         return Erasure(models_trained_on(ctx.db, student_pk))
 
 
@@ -67,9 +69,10 @@ def forget_faces(ctx: Context, student_pks: Sequence[int]) -> None:
 
 
 def finish(desk: Desk, recognizer: Recognizer) -> None:
-    """Drop erased faces from this process's memory and from the database's files."""
+    """Drop erased faces from this process's memory, from training runs and the database's files."""
     with desk.reading() as ctx:
         recognizer.current(ctx.db)
+        training_runs.discard_revoked(ctx)
         unscrubbed = GalleryChange.revision > select(State.scrubbed_revision).scalar_subquery()
         latest = ctx.db.scalar(
             select(func.max(GalleryChange.revision)).where(GalleryChange.erased, unscrubbed)

@@ -54,11 +54,12 @@ def calibrate(
     paired = len(with_pairs(people, None)) >= MIN_PEOPLE
     if paired and evidence.mislabelled(views.trials(people, None)[0].estimate()):
         raise Conflict("mislabelled", Verdict.MISLABELLED.meaning)
-    if encoder.evidence:  # New thresholds do not mend a network, nor undo its proof.
-        found = encoder.evidence
-    elif encoder.thresholds:
+    earlier = encoder.evidence
+    if earlier and (earlier.changes or earlier.verdict is Verdict.UNCHANGED):
+        found = earlier  # New thresholds do not mend a network, nor undo its proof.
+    elif encoder.thresholds and not earlier:
         found = replace(found, verdict=Verdict.UNCHANGED)
-    elif paired and rival.thresholds:
+    elif paired and rival.thresholds and rival.sha256 != encoder.sha256:
         encode = rival.load(desk.settings).encode
         before = Views(Vectors.of(encode, cutouts, work), encode_all(encode, distant))
         changes = evidence.compare(before.trials(people, None), views.trials(people, None))

@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from pathlib import Path
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -17,6 +16,7 @@ from rollcall.errors import Conflict, Invalid, NotFound
 from rollcall.recognition import gallery, registry, runtimes
 from rollcall.recognition.manifest import read_manifest
 from rollcall.school.consent import consenting
+from rollcall.school.training_runs import run_folder
 from rollcall.settings import Settings
 from rollcall.training import encoders
 from rollcall.training.encoders import Encoder
@@ -97,7 +97,9 @@ def activate(desk: Desk, name: str, work: Work, *, unproven: bool = False) -> No
     with desk.reading() as ctx:
         first_start = ctx.db.get_one(State, 1).model_pk is None
         if stored := name != read_manifest().name and _find(ctx.db, name).evidence:
-            _require_proof(name, Evidence.from_json(stored), unproven)
+            _require_proof(name, evidence := Evidence.from_json(stored), unproven)
+            if not unproven:
+                _require_active_rival(ctx.db, name, evidence)
     if first_start and encoders.configured(desk.settings).thresholds:
         registry.ensure_model(desk.database, desk.settings, desk.clock())  # to roll back to
     with desk.reading() as ctx:
@@ -143,10 +145,6 @@ def delete(desk: Desk, name: str) -> None:
         remove_files(desk.settings, name, None if shared else model.sha256)
 
 
-def run_folder(settings: Settings, name: str) -> Path:
-    return settings.data_dir / "runs" / name
-
-
 def remove_files(settings: Settings, name: str, sha256: str | None) -> None:
     shutil.rmtree(run_folder(settings, name), ignore_errors=True)
     if sha256:
@@ -173,6 +171,23 @@ def _require_proof(name: str, evidence: Evidence, unproven: bool) -> None:
     raise Conflict(
         f"model_{verdict}", f"{name} was not activated. {verdict.meaning}{gains}{advice}"
     )
+
+
+def _require_active_rival(db: Session, name: str, evidence: Evidence) -> None:
+    """To be better than one model says nothing about another that has since become active."""
+    default = read_manifest().name
+    networks = {default: default}
+    for model in db.scalars(select(Model)):
+        own = model.evidence and Evidence.from_json(model.evidence).verdict is not Verdict.UNCHANGED
+        networks[model.name] = model.sha256 if own else default
+    active = db.scalar(select(Model.name).join(State, State.model_pk == Model.id)) or default
+    if networks[active] not in (networks[name], networks.get(evidence.compared_with or "")):
+        raise Conflict(
+            f"model_{Verdict.UNPROVEN}",
+            f"{name} was not activated. It was never compared with {active}, which is active. "
+            "Run `rollcall evaluate --model` for each, on people who trained neither, and give "
+            "--unproven to use it anyway.",
+        )
 
 
 def _switch(

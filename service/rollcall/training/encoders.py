@@ -76,12 +76,14 @@ def named(db: Session, settings: Settings, name: str) -> Encoder:
         default = configured(settings)
         if default.thresholds:
             return default
-    if download := {manifest.name: manifest.download, **manifest.others}.get(name):
-        return from_file(settings, fetch(download, settings.cache_dir, "this command's model"))
-    if (path := Path(name).expanduser()).is_file():
-        # A copy of a stored model keeps that model's verdict and trainees.
+    download = {manifest.name: manifest.download, **manifest.others}.get(name)
+    path = Path(name).expanduser()
+    if download:
+        path = fetch(download, settings.cache_dir, "this command's model")
+    if path.is_file():
+        # A copy of a stored model keeps that model's latest verdict, and its trainees.
         stored = select(Model).where(Model.sha256 == sha256_of(path), Model.checkpoint.is_not(None))
-        if model := db.scalar(stored.order_by(Model.id)):
+        if model := db.scalar(stored.order_by(Model.id.desc())):
             return from_row(db, settings, model)
         return from_file(settings, path.absolute())
     raise NotFound(

@@ -7,18 +7,19 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from rollcall.access.context import Desk
 from rollcall.arrays import Floats, Indices
 from rollcall.db.school import Purpose
 from rollcall.errors import Conflict, Invalid
+from rollcall.school import training_runs
 from rollcall.training import catalog, encoders, evidence, report
 from rollcall.training.corpus import read_folder, read_school
 from rollcall.training.dataset import Dataset
 from rollcall.training.documents import show
 from rollcall.training.encoders import Encoder
-from rollcall.training.evidence import Evidence, Views
+from rollcall.training.evidence import Evidence, Verdict, Views
 from rollcall.training.history import History
 from rollcall.training.network import Trainable, is_quick
 from rollcall.training.recipe import SLOW_CPU_STEPS, Recipe, Stage
@@ -53,10 +54,10 @@ def train(
     name = name or f"tuned-{hashlib.sha256(plan.encode()).hexdigest()[:8]}"
     with desk.reading() as ctx:
         catalog.require_new_name(ctx.db, name)
-    out = catalog.run_folder(desk.settings, name)
+    out = training_runs.run_folder(desk.settings, name)
     out.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
-        with FileLock(out / ".lock", timeout=0):
+        with training_runs.lock_of(out):
             _open(out, plan, data)
             return _Run(desk, recipe, base, networks, data, work).finish(name, out), out
     except Timeout:
@@ -104,6 +105,7 @@ class _Run:
                 catalog.remove_files(self.desk.settings, name, tuned.sha256)
             raise
         (out / "state.pt").unlink()
+        training_runs.give_back(out)
         return tuned
 
     def _fit(self, out: Path) -> History:
@@ -165,6 +167,9 @@ def _starting_model(desk: Desk, start: str | None, name: str | None) -> Encoder:
             f"{base.name} is already tuned, perhaps on this run's test people. Start from another."
         )
         raise Invalid("already_tuned", detail)
+    if base.evidence and base.evidence.verdict is Verdict.WORSE:
+        detail = f"{base.name} is worse than {base.evidence.compared_with}. Start from another."
+        raise Invalid("model_worse", detail)
     return base
 
 
@@ -177,6 +182,8 @@ def _open(out: Path, plan: str, data: Dataset) -> None:
             "resume it, or give another --name.",
         )
     path.write_text(plan)
+    if data.corpus.student_pks:
+        training_runs.borrow(out, (sample.digest for sample in data.corpus.samples))
     (out / "split.json").write_text(
         json.dumps(data.to_json(), indent=1, ensure_ascii=False), "utf-8"
     )

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from rollcall.arrays import Floats, Indices
 from rollcall.errors import Invalid
-from rollcall.training.estimates import Estimate
+from rollcall.training.estimates import Estimate, rate
 
 FALSE_ACCEPTS = 1e-3
 """The rate at which models are compared."""
 _MAX_IMPOSTORS = 6_000_000  # Beyond this, each probe meets an even sample of the gallery.
 _RESAMPLES = 400
+_TRACE = 1e-12  # A weight that leaves a rate defined where a draw holds nobody with two photos.
 
 Weights = NDArray[np.float64]
 
@@ -40,10 +41,14 @@ class Trials:
         Given days, a genuine probe is from a later day than its gallery photo.
         """
         people = np.unique(people, return_inverse=True)[1]
-        left, right = np.nonzero(people[:, None] == people)
-        usable = left != right if days is None else (days[left] > 0) & (days[right] > days[left])
-        left, right = left[usable], right[usable]
-        if not len(left) or not people.any():
+        genuine = []
+        for rows in np.split(np.argsort(people, kind="stable"), np.bincount(people).cumsum()[:-1]):
+            usable = ~np.eye(len(rows), dtype=bool)
+            if days is not None:
+                usable = (days[rows, None] > 0) & (days[rows] > days[rows, None])
+            genuine.append((gallery[rows] @ probes[rows].T)[usable])
+        owners = np.repeat(np.arange(len(genuine)), [len(each) for each in genuine])
+        if not len(owners) or not people.any():
             later = "" if days is None else " from different known days"
             detail = f"This needs at least two people, one of them with two photos{later}."
             raise Invalid("too_little_data", detail)
@@ -56,8 +61,7 @@ class Trials:
         counts = [
             np.bincount(each, minlength=people.max() + 1) for each in (people, people[columns])
         ]
-        genuine = (gallery[left] * probes[right]).sum(axis=1)
-        return cls(genuine, people[left], scores[order], sides, np.array(counts))
+        return cls(np.concatenate(genuine), owners, scores[order], sides, np.array(counts))
 
     def threshold(self, false_accepts: float, weights: Weights | None = None) -> float:
         """The score that at most this share of impostor pairs exceed."""
@@ -74,15 +78,21 @@ class Trials:
         return float(np.average(hits, weights=None if weights is None else weights[self.owners]))
 
     def resampled(self, false_accepts: float) -> Weights:
-        """The rate under a Bayesian bootstrap of people, with the threshold found anew each time.
+        """The rate under a Poisson bootstrap of people, with the threshold found anew each time.
 
-        Trials of the same people get the same draws, so that differences are paired.
+        Trials of the same people get the same draws, so that differences are paired. A person is
+        often left out, so a change in a few people alone proves nothing.
         """
-        draws = np.random.default_rng(0).exponential(size=(_RESAMPLES, self.counts.shape[1]))
-        return np.array([self.accepted(false_accepts, weights) for weights in draws])
+        draws = np.random.default_rng(0).poisson(size=(_RESAMPLES, self.counts.shape[1]))
+        rates = [self.accepted(false_accepts, weights + _TRACE) for weights in draws]
+        return np.array(rates).round(6)
 
     def estimate(self, false_accepts: float = FALSE_ACCEPTS) -> Estimate:
-        return Estimate.resampled(self.accepted(false_accepts), self.resampled(false_accepts))
+        found = Estimate.resampled(self.accepted(false_accepts), self.resampled(false_accepts))
+        if found.low < found.high:
+            return found
+        # Where no pair fails, or all do, every resample agrees however few the people are.
+        return rate(self.genuine > self.threshold(false_accepts), self.owners) or found
 
     def gain_over(self, before: Self) -> Estimate:
         return Estimate.resampled(

@@ -1,5 +1,6 @@
 """Error rates for each group of people, at one threshold for all."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ from rollcall.training.evaluation.findings import Finding, shown
 from rollcall.training.evaluation.subjects import Subjects
 from rollcall.training.verification import FALSE_ACCEPTS, Trials
 
+_PEOPLE_HEADS = ("folder", "person", "name", "id", "student", "student_id", "student id")
+
 
 def read_groups(path: Path, folder: Path) -> dict[str, str]:
     """The group of each person's folder, from a column of folder names and one of groups.
@@ -22,17 +25,11 @@ def read_groups(path: Path, folder: Path) -> dict[str, str]:
     """
     people = {tidy(each.name): each.name for each in person_folders(folder)}
     sheets = [sheet for readings in read_sheets(read_file(path)) for sheet in readings]
-    best = max(
-        ((rows, at) for rows in map(_rows, sheets) for at in range(_width(rows))),
-        key=lambda each: sum(row[each[1]] in people for _, row in each[0]),
-        default=([], 0),
+    rows = max(
+        map(_rows, sheets), key=lambda rows: max(_matches(rows, people), default=0), default=[]
     )
-    rows, at = best
+    at = _people_column(path, folder, rows, people)
     listed = [(number, row) for number, row in rows if row[at] in people]
-    if not listed:
-        raise Invalid(
-            "bad_groups", f"{path} needs a column of folder names from {folder} and one of groups."
-        )
     column = _group_column(path, rows, listed, at)
     groups: dict[str, str] = {}
     spellings: dict[str, str] = {}
@@ -90,6 +87,29 @@ def _rows(sheet: Sheet) -> Rows:
 
 def _width(rows: Rows) -> int:
     return max((len(row) for _, row in rows), default=0)
+
+
+def _matches(rows: Rows, people: Collection[str]) -> list[int]:
+    """How many different people each column names."""
+    return [len({row[at] for _, row in rows} & set(people)) for at in range(_width(rows))]
+
+
+def _people_column(path: Path, folder: Path, rows: Rows, people: Collection[str]) -> int:
+    """Where folders have numbers for names, a column of row numbers or groups matches too."""
+    if not any(matches := _matches(rows, people)):
+        detail = f"{path} needs a column of folder names from {folder} and one of groups."
+        raise Invalid("bad_groups", detail)
+    headed = [
+        at
+        for at, count in enumerate(matches)
+        if count and any(row[at].casefold() in _PEOPLE_HEADS for _, row in rows)
+    ]
+    most = max(matches[at] for at in headed or range(len(matches)))
+    first, *rivals = (at for at in headed or range(len(matches)) if matches[at] == most)
+    if any(row[at] != row[first] for at in rivals for _, row in rows if row[first] in people):
+        detail = f"Several columns of {path} could name the folders. Head that one `folder`."
+        raise Invalid("bad_groups", detail)
+    return first
 
 
 def _group_column(path: Path, rows: Rows, listed: Rows, people_at: int) -> int:
