@@ -54,7 +54,7 @@ class Recipe(Draft):
     schedule: Schedule = Schedule.LINEAR
     weight_decay: float = Field(default=0, ge=0, le=1)
     dropout: float = Field(default=0, ge=0, lt=1)
-    blend: float = Field(default=0.7, gt=0, le=1)
+    blend: float = Field(default=0.5, gt=0, le=1)
     freeze: tuple[Stage, ...] = ()
     validate_every: int = Field(default=120, ge=1)
     patience: int = Field(default=5, ge=1)
