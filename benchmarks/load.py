@@ -16,10 +16,13 @@ from PIL import Image
 from benchmarks import replay, simulation
 from benchmarks.server import Server
 
+_FILMED_FRAMES = 600  # Rooms share the lessons that these make.
+_BELL_S = 30
 
-def _rooms(server: Server, count: int) -> list[tuple[str, list[bytes]]]:
+
+def _rooms(server: Server, count: int, frames: int = 30) -> list[tuple[str, list[bytes]]]:
     """Each room's camera key and frames, with its lesson on."""
-    folder = simulation.lessons(simulation.Recipe(1))
+    folder = simulation.lessons(simulation.Recipe(1, -(-_FILMED_FRAMES // frames), frames))
     replay.enroll_all(server.client, folder / "enroll")
     lessons, rooms = replay.truth_of(folder)["lessons"], []
     films = [
@@ -32,8 +35,8 @@ def _rooms(server: Server, count: int) -> list[tuple[str, list[bytes]]]:
     return rooms
 
 
-def rooms(count: int = 50, interval_s: float = 5, frames: int = 24) -> None:
-    """Every room posts 1080p frames from the start of its lesson, while a register is read."""
+def rooms(count: int = 50, interval_s: float = 5, frames: int = 120) -> None:
+    """Every room posts 1080p frames from one bell on, while a register is read each second."""
     seconds: defaultdict[str, list[float]] = defaultdict(list)
 
     async def timed(
@@ -45,9 +48,10 @@ def rooms(count: int = 50, interval_s: float = 5, frames: int = 24) -> None:
             reply = await client.post("/recognize", content=frame, headers=headers)
         else:
             reply = await client.get("/sessions/1/attendance", headers=headers)
-        seconds[f"{'frame' if frame else 'register'} {reply.status_code}"].append(
-            time.perf_counter() - start
-        )
+        taken, kind = time.perf_counter() - start, "frame" if frame else "register"
+        seconds[f"{kind} {reply.status_code}"].append(taken)
+        if frame and reply.is_success:
+            seconds[f"{'within' if delay_s < _BELL_S else 'after'} {_BELL_S} s"].append(taken)
 
     async def run(server: Server, cameras: list[tuple[str, list[bytes]]]) -> None:
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=20)
@@ -58,13 +62,13 @@ def rooms(count: int = 50, interval_s: float = 5, frames: int = 24) -> None:
             posts = [
                 timed(client, phase + step * interval_s, key, frame)
                 for (key, film), phase in ((each, rng.uniform(0, interval_s)) for each in cameras)
-                for step, frame in enumerate(film[:frames])
+                for step, frame in enumerate(film)
             ]
             reads = [timed(client, at, server.key, None) for at in range(int(frames * interval_s))]
             await asyncio.gather(*posts, *reads)
 
     with replay.empty_school() as server:
-        asyncio.run(run(server, _rooms(server, count)))
+        asyncio.run(run(server, _rooms(server, count, frames)))
         shown: dict[str, object] = {"peak_memory_mb": server.peak_memory_mb()}
     for kind, taken in sorted(seconds.items()):
         median, slow = np.percentile(taken, [50, 95]) * 1000

@@ -95,13 +95,16 @@ def galleries() -> None:
                 )
                 gallery.announce(ctx.db, pks)
             size, enrolling = wanted, []
-            looks = [replay.recognize(server.client, frame, record=False)[1] for frame in frames]
+            # The earlier looks fall while the server reads the new vectors, or is still compiling.
+            looks = [
+                replay.recognize(server.client, frame, record=False)[1] for frame in frames * 4
+            ]
             for number in range(9):
                 start = time.perf_counter()
                 replay.enroll(server.client, f"{wanted}-{number}", next(portraits)[0].read_bytes())
                 enrolling.append(time.perf_counter() - start)
             ms = {
-                "frame_ms": round(1000 * median(looks)),
+                "frame_ms": round(1000 * median(looks[-len(frames) * 2 :])),
                 "enroll_ms": round(1000 * median(enrolling)),
             }
             shown[wanted] = ms | {"memory_mb": server.memory_mb()}

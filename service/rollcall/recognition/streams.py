@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from rollcall.recognition.stream import Stream
 
-_MAX_STREAMS = 600  # about half a megabyte each
+_MAX_STREAMS = 600  # about 2 MB each, for a class of 40
 _IDLE_S = 600
 
 
