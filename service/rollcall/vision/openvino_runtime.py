@@ -89,6 +89,8 @@ class OpenVinoNetwork:
         self._idle: queue.SimpleQueue[int] = queue.SimpleQueue()
         for core in range(runtime.cores):
             self._idle.put(core)
+        # OpenVINO's bindings can deadlock when two threads make a process's first tensors at once.
+        self(np.zeros((1, *self._image), np.uint8))
 
     def compile_batches(self) -> None:
         """Add the larger sizes of batch. Other threads may use the network meanwhile."""
