@@ -135,11 +135,12 @@ def test_a_worse_checkpoint_is_calibrated_and_then_refused(
 ):
     subprocess.run([sys.executable, "-c", DAMAGE, weights, tmp_path / "weak.pt"], check=True)
     singles = shutil.copytree(album, tmp_path / "singles", ignore=shutil.ignore_patterns("*2.jpg"))
-    verdicts = [
-        calibration.calibrate(desk, str(tmp_path / "weak.pt"), folder, name, WORK).evidence.verdict
+    found = [
+        calibration.calibrate(desk, str(tmp_path / "weak.pt"), folder, name, WORK).evidence
         for folder, name in ((singles, "first"), (album, "weak"), (singles, "last"))
     ]
-    assert verdicts == ["unproven", "worse", "worse"]
+    assert [each.verdict for each in found] == ["unproven", "worse", "worse"]
+    assert found[1].compared_with == "casia-webface"
     with pytest.raises(Conflict, match="worse on held-out people"):
         catalog.activate(desk, "weak", WORK, unproven=True)
     refusal = rollcall(desk.settings.data_dir, "train", album, "--start", "weak", fails=True)
